@@ -6,6 +6,7 @@ and (n, 1) columns count as the flat array of the same numbers.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 from numpy.polynomial import Legendre, Polynomial
@@ -106,8 +107,8 @@ def make_training_sets(
     """Return n_sets rows of true_function(x) plus independent Gaussian noise."""
     y = evaluate(true_function, x)
     n_sets = _as_integer(n_sets, "n_sets", minimum=1)
-    if not 0 <= noise_std < np.inf:
-        raise ValueError(f"noise_std must be finite and >= 0, got {noise_std}.")
+    if not isinstance(noise_std, Real) or not 0 <= noise_std < np.inf:
+        raise ValueError(f"noise_std must be a finite number >= 0, got {noise_std!r}.")
     if not isinstance(rng, np.random.Generator):
         raise TypeError(
             f"rng must be a Generator, such as np.random.default_rng(0), got {rng!r}."
@@ -216,13 +217,14 @@ def _as_1d_array(values: ArrayLike, name: str) -> Array:
 
 
 def _as_integer(value: float, name: str, minimum: int) -> int:
-    if value < minimum or value % 1 != 0:  # accepts integer-valued floats such as 1e4
-        raise ValueError(f"{name} must be an integer >= {minimum}, got {value}.")
+    is_integer = isinstance(value, Real) and value % 1 == 0  # also a float such as 1e4
+    if not is_integer or value < minimum:
+        raise ValueError(f"{name} must be an integer >= {minimum}, got {value!r}.")
     return int(value)
 
 
 def _check_shapes(first: Array, second: Array, names: str) -> None:
-    """Raise ValueError unless both arrays are 1D or 2D, with equally long rows."""
+    """Raise ValueError unless both arrays are 1D or 2D, and their sets pair up."""
     shapes = f"{first.shape}, {second.shape}"
     if first.ndim > 2 or second.ndim > 2:
         raise ValueError(
@@ -230,3 +232,6 @@ def _check_shapes(first: Array, second: Array, names: str) -> None:
         )
     if first.shape[-1] != second.shape[-1]:
         raise ValueError(f"{names} differ in length: {shapes}.")
+    has_single_set = len(np.atleast_2d(first)) == 1 or len(np.atleast_2d(second)) == 1
+    if first.shape != second.shape and not has_single_set:
+        raise ValueError(f"{names} differ in the number of sets: {shapes}.")

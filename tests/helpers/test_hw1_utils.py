@@ -180,6 +180,7 @@ def test_lists_and_columns_equal_flat_arrays(convert):
 
 def test_mean_squared_error_returns_one_value_per_row():
     assert_array_equal(mean_squared_error([1, 2], [[1, 2], [2, 5]]), [0, 5])
+    assert_array_equal(mean_squared_error([[1, 2]], [[1, 2], [2, 5]]), [0, 5])
 
 
 def test_fit_does_not_alias_caller_arrays():
@@ -257,7 +258,7 @@ RNG = np.random.default_rng(0)
         (
             mean_squared_error,
             (make_gaussian_noise(2, 3), make_gaussian_noise(4, 3)),
-            r"\(4,3\) \(2,3\)",
+            r"^y_true and y_pred differ in the number of sets: \(2, 3\), \(4, 3\)",
         ),
         (mean_squared_error, ([1, 2], [1, 2j]), "^y_pred must be real"),
         (
@@ -282,7 +283,11 @@ RNG = np.random.default_rng(0)
         ),
         (mean_squared_error, ([], []), "^y_true is empty"),
         (make_training_sets, (np.sin, [0, 1], -1, 2, RNG), "^noise_std"),
+        (make_training_sets, (np.sin, [0, 1], np.inf, 2, RNG), "^noise_std"),
+        (make_training_sets, (np.sin, [0, 1], [0.1, 0.5], 2, RNG), "^noise_std"),
         (make_training_sets, (np.sin, [0, 1], 1, 0, RNG), "^n_sets"),
+        (make_training_sets, (np.sin, [0, 1], 1, (10, 0), RNG), "^n_sets"),
+        (fit_polynomial, (range(5), range(5), range(3)), r"^degree.*range\(0, 3\)"),
         (make_training_sets, (np.exp, [0, 40], 1, 2, RNG), "^noise_std=1 is below"),
         (make_training_sets, (np.exp, [0, 24], 1, 10**6, RNG), "^noise_std=1 is below"),
         (make_training_sets, (np.sin, [0, 1], 1, 2, 0), "^rng"),

@@ -77,6 +77,14 @@ def test_user_figure_has_default_matplotlib_layout(layout_call):
     assert figure.axes[0].get_position().x0 == pytest.approx(figure.subplotpars.left)
 
 
+def test_user_title_is_above_top_tick_labels():
+    source = "plt.matshow(hat_matrix(3)); plt.title('H')"
+    (figure,) = InProcessRunner().run_cells(*get_cell_sources(False), source).figures
+    figure.draw_without_rendering()
+    (ax,) = figure.axes
+    assert ax.title.get_window_extent().y0 > ax.xaxis.get_tightbbox().y1
+
+
 def get_legend_artists(ax):
     """Return the artists of `ax`, keyed by legend label."""
     handles, labels = ax.get_legend_handles_labels()

@@ -36,3 +36,11 @@ def test_cells_after_experiment_do_not_read_settings():
     actual = InProcessRunner().run_cells(*before, experiment, delete_settings, *after)
     assert actual.stdout == expected.stdout
     assert get_plot_data(actual.figures) == get_plot_data(expected.figures)
+
+
+def test_reassigning_degrees_to_an_equal_range_changes_nothing():
+    before, experiment, after = split_at_experiment_cell(get_cell_sources(N_TRIALS=3))
+    expected = InProcessRunner().run_cells(*before, experiment, *after)
+    edited = [f"degrees = range(10)\n{cell}" for cell in after]
+    actual = InProcessRunner().run_cells(*before, experiment, *edited)
+    assert actual.stdout == expected.stdout

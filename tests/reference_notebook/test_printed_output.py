@@ -95,13 +95,16 @@ def test_printed_summaries_match_settings_and_results(results):
     assert parse_output_numbers("experiment") == [100, 21, 0.5, *range(10)]
     assert parse_output_numbers("glimpse")[:2] == [3, 21]
     assert parse_output_numbers("verdict") == [
+        100,
+        21,
+        0.5,
         0.5 / 100,
         round(4 * 0.5 / np.sqrt(2100), 4),
     ]
     errors = [np.sqrt(results.test_error[d].var(ddof=1) / 100) for d in results.degrees]
     expected = [errors[3], 3, max(errors)]
     assert parse_output_numbers("standard-error") == pytest.approx(expected, rel=0.005)
-    assert parse_output_numbers("conclusion") == [3, 3]
+    assert parse_output_numbers("best-degree") == [3, 3]
 
 
 def test_pdf_contains_all_code_and_figures():

@@ -118,7 +118,7 @@ def test_decomposition_paragraph_matches_results(results):
     test = results.mean_test_error
     assert is_strictly_increasing(-results.mean_training_error)
     assert np.allclose(test, results.mean_sum + 0.25, rtol=0.05)
-    assert test.min() / 2 < 0.25  # most of it is noise
+    assert test.min() / 2 < 0.25  # most of it is irreducible noise
     assert_paragraph_claims("stack-answer", f"lowest at degree {np.argmin(test)}")
 
 
@@ -131,8 +131,19 @@ def test_table_paragraph_matches_results(results):
     assert np.argmax(differences) == 0
     assert all(differences < 1.5 * results.standard_errors)
     assert differences[3] < results.standard_errors[3] / 5
+    deficit = 1 - results.mean_variance / results.V
+    # The relative standard deviation of a chi-squared variable.
+    relative_std = np.sqrt(2 / ((results.degrees + 1) * (results.n_trials - 1)))
+    assert all(abs(deficit - 1 / results.n_trials) < 1.5 * relative_std)
+    variance_by_set = [
+        np.mean((fits - results.mu[d]) ** 2, axis=1)
+        for d, fits in results.predictions.items()
+    ]
+    assert np.corrcoef(variance_by_set).min() > 0
     assert_paragraph_claims(
         "table-answer",
+        f"{deficit.min():.0%} to {deficit.max():.0%} below $V$",
+        f"the expected {1 / results.n_trials:.0%}",
         "*rises* from degree 5 on",
         "$B$ is almost 0",
         f"at degree 3, the three parts add up to {results.mean_sum[3] + 0.25:.3f}",
@@ -164,7 +175,7 @@ def test_quoted_gaussian_tail_probabilities_are_correct():
 
 def test_verdict_is_an_appendix_after_the_conclusion():
     cell_ids = [cell.id for cell in CELLS]
-    assert cell_ids[-4:] == ["conclusion-text", "conclusion", "verdict-text", "verdict"]
+    assert cell_ids[-3:] == ["conclusion-text", "verdict-text", "verdict"]
     assert TEXT["verdict-text"].startswith("## Appendix")
 
 

@@ -23,7 +23,7 @@ def results():
 
 def test_readme_numbers_and_figure_match_results(results):
     parts = results.mean_bias2[3], results.mean_variance[3], 0.25
-    total = "bias² {:.4f} + variance {:.4f} + noise {}".format(*parts)
+    total = "bias² {:.4f} + variance {:.4f} + irreducible noise {}".format(*parts)
     assert f"degree {results.best_degree} is best" in README
     assert f"{total} add up to {sum(parts):.3f}" in README
     assert f"the test error is {results.test_error[3].mean():.3f}" in README

@@ -79,7 +79,7 @@ def test_ylim_recipe_includes_best_degree_bar(settings):
     results = InProcessRunner().run_cells(*cells, stack.replace("plt.show()", line))
     low, high = results.ax.get_ylim()
     assert low == 0
-    stack_heights = results.mean_sum[results.best_degree :] + results.noise
+    stack_heights = results.mean_sum[results.best_degree :] + results.noise_std**2
     assert high / 4 < stack_heights[0] < stack_heights[-1] < high
 
 

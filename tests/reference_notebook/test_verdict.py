@@ -125,6 +125,11 @@ def test_noiseless_fit_error_of_1e_6_is_rejected():
         )
 
 
+def run_with_cell_before_verdict(source, **settings):
+    *cells, verdict = get_cell_sources(False, **settings)
+    return InProcessRunner().run_cells(*cells, source, verdict)
+
+
 # What theory predicts at degree 7, where B is 0 and V is 8 s² / 21.
 PREDICTED = {
     "mean_bias2": "0.000952",
@@ -137,11 +142,41 @@ PREDICTED = {
 @pytest.mark.parametrize("injected_value", ["nan", "0.777"])
 @pytest.mark.parametrize("name", PREDICTED)
 def test_failure_message_includes_measured_and_expected_values(name, injected_value):
-    cells = get_cell_sources(figures=False)
-    verdict_index = next(i for i, cell in enumerate(cells) if "comparisons" in cell)
     fault_injection = f"{name}[7] = float('{injected_value}')"
     message = f"^No: .*degree 7.* {injected_value}.* {PREDICTED[name]}"
     with pytest.raises(AssertionError, match=message):
-        InProcessRunner().run_cells(
-            *cells[:verdict_index], fault_injection, cells[verdict_index]
-        )
+        run_with_cell_before_verdict(fault_injection)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("y_train", "y_true + rng.normal(0, 0.1, y_train.shape)"),
+        ("x_train", "np.sort(rng.uniform(-3, 3, 21))"),
+        ("noise_std", 0.1),
+        ("n_trials", 10_000),
+    ],
+)
+def test_failure_message_names_reassigned_variable(name, value):
+    with pytest.raises(AssertionError, match=f"^No: .*cell.* reassigned .*{name}"):
+        run_with_cell_before_verdict(f"{name} = {value}")
+
+
+def test_verdict_checks_the_degrees_that_ran():
+    results = run_with_cell_before_verdict("degrees = range(10)", DEGREES=[1, 3])
+    assert "Yes: " in results.stdout
+    for fault in ("predictions[7][0] += 1", "mean_sum[7] += 1"):
+        with pytest.raises(AssertionError, match="^No: .*degree 7"):
+            run_with_cell_before_verdict(f"degrees = [3]; {fault}")
+
+
+def test_yes_message_names_the_run_not_the_current_settings():
+    results = run_with_cell_before_verdict(
+        "N_TRIALS = N_POINTS = NOISE_STD = -1", N_TRIALS=7, N_POINTS=12, NOISE_STD=0.2
+    )
+    assert "Yes: in 7 sets of 12 points with noise std 0.2," in results.stdout
+
+
+def test_nan_prediction_raises_before_the_verdict():
+    with pytest.raises(ValueError, match="^y_pred must be finite"):
+        run_with_fitter(lambda x, y, degree: np.full_like(y, np.nan))
