@@ -60,7 +60,7 @@ class CellConverter:
         image_mimetype = images.select_image_mimetype(data)
         interactive_types = list(filter(INTERACTIVE_MIMETYPE_PATTERN.search, data))
         html = data.get("text/html")
-        tree = None if html is None else self._rich_text.parse_html(html)
+        tree = None if html is None else self._rich_text.parse_html_output(html)
         # An interactive plot may include a static image.
         if image_mimetype and (
             interactive_types or tree and html_sanitizer.find_unsupported_tag(tree)

@@ -4,12 +4,12 @@ import re
 
 from bs4 import BeautifulSoup, Tag
 from bs4.element import PreformattedString
+lazy import css_inline
 
 from ..dom import BLOCK_TAGS, create_element, split_names
 from ..errors import ExportError
 from ..styles import serialize_style
 from .colors import ColorContext, resolve_colors
-from .css_inliner import inline_stylesheets
 from .css_sanitizer import is_hidden, sanitize_style
 from .spacing import insert_separators
 
@@ -31,9 +31,31 @@ SAFE_URL_PATTERN = re.compile(r"(?i)(https?|ftp|mailto|tel|file):|[^:]+$|[#./]")
 
 def parse_html(source: str) -> Tag:
     """Parse `source` by the HTML5 rules into a <div>, up to MAX_DEPTH tags deep."""
-    document = f"<!DOCTYPE html><body>{source}"
+    return _create_tree(_parse_body(f"<!DOCTYPE html><body>{source}"))
+
+
+def parse_html_with_stylesheets(source: str) -> Tag:
+    """Parse `source` as parse_html does, with its <style> rules in style attributes.
+
+    pandas and Pygments set their colors with <style> elements.
+    """
+    # The selectors of IPython's Code() need this wrapper.
+    document = f'<!DOCTYPE html><body><div class="output_html">{source}'
+    inlined = css_inline.inline(document, link_tags="remove", media_type="screen")
+    body = _parse_body(inlined)
+    assert body.div is not None
+    body.div.unwrap()
+    return _create_tree(body)
+
+
+def _parse_body(document: str) -> Tag:
     body = BeautifulSoup(document, "html5lib", multi_valued_attributes=None).body
     assert body is not None
+    return body
+
+
+def _create_tree(body: Tag) -> Tag:
+    """Move the children of `body` into a <div>, after checking MAX_DEPTH."""
     tags_at_depth = [body]
     for _ in range(MAX_DEPTH + 1):
         tags_at_depth = [
@@ -56,7 +78,7 @@ def find_unsupported_tag(tree: Tag) -> str | None:
     return tag.name if tag else None
 
 
-def sanitize_tree(tree: Tag, use_stylesheets: bool) -> None:
+def sanitize_tree(tree: Tag) -> None:
     """Reduce `tree` to the tags, attributes and styles that both writers support."""
     if name := find_unsupported_tag(tree):
         raise ExportError(
@@ -66,8 +88,6 @@ def sanitize_tree(tree: Tag, use_stylesheets: bool) -> None:
         raise ExportError(
             "<ol reversed> and <li value> are not supported. Use <ol start=...>."
         )
-    if use_stylesheets:
-        inline_stylesheets(tree)
     comments = [
         node for node in tree.descendants if isinstance(node, PreformattedString)
     ]

@@ -25,21 +25,26 @@ class RichTextConverter:
         self._max_table_cells = max_table_cells
         self._table_cell_count = 0
 
-    def parse_html(self, source: str) -> Tag:
-        """Check the table cell limit, then parse `source`, which is the slow step."""
+    def parse_html_output(self, source: str) -> Tag:
+        self._count_table_cells(source)
+        return html_sanitizer.parse_html_with_stylesheets(source)
+
+    def _count_table_cells(self, source: str) -> None:
+        """Check the table cell limit. Call it before parsing, the slow step."""
         self._table_cell_count += len(re.findall(r"(?i)<t[dh]\b", source))
         if self._table_cell_count > self._max_table_cells:
             raise ExportError(
                 f"the tables up to here have {self._table_cell_count:,} cells, and "
                 f"this format's limit is {self._max_table_cells:,}. Show fewer rows."
             )
-        return html_sanitizer.parse_html(source)
 
     def convert_markdown(
         self, source: str, attachments: dict[str, images.MimeBundle]
     ) -> Tag:
         placeholders = MathPlaceholders()
-        tree = self.parse_html(markdown.render_markdown(source, placeholders))
+        html = markdown.render_markdown(source, placeholders)
+        self._count_table_cells(html)
+        tree = html_sanitizer.parse_html(html)  # JupyterLab ignores <style> in Markdown
         for tag in tree.find_all(True):
             for name in tag.attrs.keys() & {"src", "href", "alt", "id", "name"}:
                 tag[name] = placeholders.restore_source(str(tag[name]))
@@ -52,8 +57,7 @@ class RichTextConverter:
             raise ExportError(
                 "its Mermaid diagram requires an interactive browser. Use an image."
             )
-        # JupyterLab ignores <style> in Markdown.
-        html_sanitizer.sanitize_tree(tree, use_stylesheets=False)
+        html_sanitizer.sanitize_tree(tree)
         self._embed_formulas_and_images(tree, placeholders, attachments)
         for pre, language in fences:
             if language and pre.parent:  # a hidden block has no parent
@@ -71,9 +75,7 @@ class RichTextConverter:
             text.replace_with(type(text)(replaced))  # so that a comment stays a comment
         for cell in tree.find_all(["td", "th"]):
             cell.attrs.setdefault("align", "right")  # JupyterLab's default in outputs
-        tree["class"] = "output_html"  # the selectors of IPython's Code() need it
-        html_sanitizer.sanitize_tree(tree, use_stylesheets=True)
-        del tree["class"]
+        html_sanitizer.sanitize_tree(tree)
         self._embed_formulas_and_images(tree, placeholders, {})
         return tree
 

@@ -1,5 +1,9 @@
 """Both exports keep the supported CSS, and the sanitizer removes the rest."""
 
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.request import ProxyHandler, build_opener
+
 import numpy as np
 import pytest
 from export_helpers import (
@@ -111,6 +115,7 @@ def test_inline_tag_with_display_block_gets_its_own_line():
         (":is(p, th):not(#a) {display: none}", "one"),
         ("p:nth-child(2n + 1) {display: none}", "two"),
         (":is(#a, b) {display: block} .tab.tab {display: none}", "one"),
+        ("@media screen {#a {display: none}} @media print {p {display: none}}", "two"),
         (":where(#a) {display: block} p {display: none}", ""),
         ("div div > *:not([id='a,b'], [id=a]) {display: none}", "one"),
         ("P {content: 'a;display:block'; DISPLAY: none; a: '; display: block'}", ""),
@@ -122,6 +127,42 @@ def test_css_cascade_follows_specificity(stylesheet, expected_text):
         make_display_cell({"text/html": f"<style>{stylesheet}</style>{tabs}"})
     )
     assert [tab.text for tab in page("p")] == expected_text.split()
+
+
+@pytest.fixture
+def stylesheet_server():
+    """Yield a local server that records each path in `requested_paths`."""
+
+    class RecordingHandler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.requested_paths.append(self.path)
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(b"p {display: none}")
+
+    with HTTPServer(("127.0.0.1", 0), RecordingHandler) as server:
+        server.requested_paths = []
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+def test_external_stylesheets_cause_no_request(stylesheet_server):
+    url = f"http://127.0.0.1:{stylesheet_server.server_port}"
+    html = f"""<link rel="stylesheet" href="{url}/link.css">
+    <style>@import url("{url}/import.css");</style><p>text</p>"""
+    page = export_html(make_display_cell({"text/html": html}))
+    build_opener(ProxyHandler({})).open(f"{url}/control.css").close()
+    assert stylesheet_server.requested_paths == ["/control.css"]
+    assert page.p.text == "text"
+    assert url not in str(page)
+
+
+def test_surplus_end_tag_in_output_loses_no_text():
+    html = "<style>b {color: red}</style>one</div> <b>two</b>"
+    page = export_html(make_display_cell({"text/html": html}))
+    assert page.body.text.split() == ["one", "two"]
+    assert page.b["style"] == "color:#ff0000"
 
 
 @pytest.mark.parametrize(
