@@ -1,5 +1,6 @@
 """Measures the benchmark results: `python tests/benchmark/run.py [part ...]`."""
 
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -10,15 +11,17 @@ from unittest import mock
 
 import nbformat
 import numpy as np
+from nbformat.v4 import new_code_cell, new_markdown_cell
 
 sys.path.insert(0, str(Path(__file__).parents[2]))  # ahead of any installed copy
 sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
+from export_helpers import write_notebook
 from notebook_runner import (
+    NOTEBOOK_PATH,
     ROOT,
     count_rejections,
     get_cell_sources,
     read_notebook,
-    write_notebook,
 )
 from oracle import compute_exact_fit
 
@@ -63,10 +66,8 @@ def measure_median_times(*jobs, round_count):
     return np.median(seconds, axis=0)
 
 
-def print_timing_comparison(label, candidate, baseline, goal, round_count):
-    candidate_ms, baseline_ms = (
-        measure_median_times(candidate, baseline, round_count=round_count) * 1000
-    )
+def print_timing_comparison(label, candidate_seconds, baseline_seconds, goal):
+    candidate_ms, baseline_ms = 1000 * candidate_seconds, 1000 * baseline_seconds
     ratio = f"{baseline_ms / candidate_ms:.2f}x (goal {goal}x)"
     print(
         f"{label:<56}{candidate_ms:>9.1f} ms against {baseline_ms:>8.1f} ms   {ratio}",
@@ -132,39 +133,27 @@ def time_fitting(directory):
         x = np.linspace(-np.pi, np.pi, points)
         y = np.random.default_rng(0).normal(np.sin(x), 0.5, (trials, points))
         label = f"fit {points:,} x {trials:,} / {baseline.__name__}"
-        print_timing_comparison(
-            label,
-            partial(fit_with_hw1_utils, x, y),
-            partial(baseline, x, y),
-            goal,
-            round_count=15,
-        )
+        jobs = partial(fit_with_hw1_utils, x, y), partial(baseline, x, y)
+        seconds = measure_median_times(*jobs, round_count=15)
+        print_timing_comparison(label, *seconds, goal)
 
 
 def time_notebook(directory):
-    for trials, goal, round_count in [(100, 0.8, 15), (10_000, 7, 5)]:
-        cell = nbformat.v4.new_code_cell(PLAIN_SOLUTION.replace("TRIALS", str(trials)))
-        nbformat.write(
-            nbformat.v4.new_notebook(cells=[cell]), directory / "plain.ipynb"
-        )
-        paths = (
-            write_notebook(get_cell_sources(N_TRIALS=trials), directory),
-            directory / "plain.ipynb",
-        )
-        jobs = (make_nbconvert_runner(path, "notebook", "--execute") for path in paths)
-        print_timing_comparison(
-            f"notebook, {trials:,} trials / plain solution", *jobs, goal, round_count
-        )
+    """Time both sizes in the same rounds, so that they are comparable too."""
+    goals_by_trials = {100: 0.8, 10_000: 7}
+    paths = []
+    for trials in goals_by_trials:
+        cells = map(new_code_cell, get_cell_sources(N_TRIALS=trials))
+        plain_cell = new_code_cell(PLAIN_SOLUTION.replace("TRIALS", str(trials)))
+        paths.append(write_notebook(directory / f"ours_{trials}.ipynb", *cells))
+        paths.append(write_notebook(directory / f"plain_{trials}.ipynb", plain_cell))
+    jobs = (make_nbconvert_runner(path, "notebook", "--execute") for path in paths)
+    seconds = measure_median_times(*jobs, round_count=11).reshape(-1, 2)
+    for (trials, goal), pair in zip(goals_by_trials.items(), seconds, strict=True):
+        print_timing_comparison(f"notebook, {trials:,} trials / plain", *pair, goal)
 
 
-def write_repeated_cells(cells, copies, directory):
-    path = write_notebook([], directory)
-    numbered = [{**cell, "id": f"c{i}"} for i, cell in enumerate(cells * copies)]
-    nbformat.write(nbformat.v4.new_notebook(cells=nbformat.from_dict(numbered)), path)
-    return path
-
-
-def time_exports(label, path, *options, round_count=9):
+def time_exports(label, path, *options, round_count):
     formats = ("notebook", "offline-html", "offline-pdf")
     jobs = (
         make_nbconvert_runner(path, exporter_name, *options)
@@ -181,11 +170,8 @@ def time_exports(label, path, *options, round_count=9):
 
 def time_export(directory):
     """Time the README's export commands, whose goals are +15% and +20%."""
-    for copies, round_count in [(1, 15), (10, 3)]:
-        path = write_repeated_cells(read_notebook().cells, copies, directory)
-        time_exports(
-            f"{copies} x the notebook, run", path, "--execute", round_count=round_count
-        )
+    path = write_notebook(directory / NOTEBOOK_PATH.name, *read_notebook().cells)
+    time_exports("the notebook, executed", path, "--execute", round_count=21)
 
 
 def time_formulas(directory):
@@ -195,12 +181,12 @@ def time_formulas(directory):
         lines = (rf"Let $\hat w_{{{i}}} = \frac{{x^2}}{{{i}}}$." for i in range(count))
         pages[f"{count:,} formulas"] = "\n\n".join(lines)
     for label, text in pages.items():
-        cell = nbformat.v4.new_markdown_cell(text)
-        time_exports(label, write_repeated_cells([cell], 1, directory), round_count=5)
+        path = write_notebook(directory / "page.ipynb", new_markdown_cell(text))
+        time_exports(label, path, round_count=5)
 
 
 def time_tests(directory):
-    path = write_repeated_cells(read_notebook().cells, 1, directory)
+    path = write_notebook(directory / NOTEBOOK_PATH.name, *read_notebook().cells)
     run_all = make_nbconvert_runner(path, "notebook", "--execute")
     nbval = make_command_runner(ROOT, "pytest", "--nbval", path.name)
     run_seconds, nbval_seconds, test_seconds = measure_median_times(
@@ -222,7 +208,9 @@ def measure_limits(directory):
     peak = "import resource; resource.getrusage(resource.RUSAGE_SELF).ru_maxrss"
     for points, trials, degrees in boundary_cases:
         cells = get_cell_sources(N_POINTS=points, N_TRIALS=trials, DEGREES=degrees)
-        path = write_notebook([*cells, peak], directory)
+        path = write_notebook(
+            directory / "ours.ipynb", *map(new_code_cell, [*cells, peak])
+        )
         (seconds,) = measure_median_times(
             make_nbconvert_runner(path, "notebook", "--execute", "--inplace"),
             round_count=1,
@@ -271,4 +259,5 @@ PARTS = {
 if __name__ == "__main__":
     for part in sys.argv[1:] or PARTS:
         with tempfile.TemporaryDirectory() as directory_name:
+            shutil.copy(ROOT / "hw1_utils.py", directory_name)
             PARTS[part](Path(directory_name))

@@ -6,18 +6,16 @@ import subprocess
 import sys
 import time
 
-import nbformat
 import pytest
-from export_helpers import extract_pdf_text
-from nbformat.v4 import new_code_cell, new_notebook
+from export_helpers import extract_pdf_text, write_notebook
+from nbformat.v4 import new_code_cell
 from pypdf import PdfReader
 
 
 @pytest.fixture(scope="module")
 def export_page_url(tmp_path_factory):
     directory = tmp_path_factory.mktemp("course")
-    notebook = new_notebook(cells=[new_code_cell("print(6 * 7)")])
-    nbformat.write(notebook, directory / "hw.ipynb")
+    write_notebook(directory / "hw.ipynb", new_code_cell("print(6 * 7)"))
     command = [sys.executable, "-m", "jupyter_server", "--allow-root", "--port=0"]
     environment = os.environ | {"JUPYTER_RUNTIME_DIR": str(directory)}
     with subprocess.Popen(command, cwd=directory, env=environment) as server:

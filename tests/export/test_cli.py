@@ -2,7 +2,6 @@
 
 from unittest import mock
 
-import nbformat
 import pytest
 from bs4 import BeautifulSoup
 from export_helpers import (
@@ -13,9 +12,10 @@ from export_helpers import (
     make_executed_cell,
     remove_whitespace,
     requires_quickjs_and_typst,
+    write_notebook,
 )
 from nbconvert.nbconvertapp import NbConvertApp
-from nbformat.v4 import new_markdown_cell, new_notebook, new_output, new_raw_cell
+from nbformat.v4 import new_markdown_cell, new_output, new_raw_cell
 
 from hw2_export import ExportError
 
@@ -35,8 +35,7 @@ CELLS = [
 @pytest.fixture
 def notebook_path(tmp_path):
     (tmp_path / "my homework").mkdir()
-    nbformat.write(new_notebook(cells=CELLS), tmp_path / "my homework" / "hw.ipynb")
-    return tmp_path / "my homework" / "hw.ipynb"
+    return write_notebook(tmp_path / "my homework" / "hw.ipynb", *CELLS)
 
 
 def run_nbconvert(*arguments):
@@ -129,10 +128,7 @@ def test_execution_error_prints_one_line_and_preserves_existing_file(
     notebook_path, capfd
 ):
     (notebook_path.parent / "hw1_utils.py").write_text("import json\n\njson.loads('')")
-    nbformat.write(
-        new_notebook(cells=[*CELLS[:2], make_executed_cell("import hw1_utils")]),
-        notebook_path,
-    )
+    write_notebook(notebook_path, *CELLS[:2], make_executed_cell("import hw1_utils"))
     original_bytes = notebook_path.read_bytes()
     notebook_path.with_suffix(".html").write_text("earlier")
     with pytest.raises(SystemExit) as exc_info:

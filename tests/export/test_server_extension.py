@@ -9,7 +9,6 @@ from types import SimpleNamespace
 from unittest import mock
 from urllib.parse import quote, urlencode
 
-import nbformat
 import psutil
 import pytest
 from bs4 import BeautifulSoup
@@ -18,9 +17,10 @@ from export_helpers import (
     extract_pdf_text,
     make_executed_cell,
     requires_quickjs_and_typst,
+    write_notebook,
 )
 from jupyter_server.serverapp import ServerApp
-from nbformat.v4 import new_notebook, new_output
+from nbformat.v4 import new_output
 from pypdf import PdfReader
 from tornado.httpclient import AsyncHTTPClient
 from tornado.httpserver import HTTPServer
@@ -100,17 +100,14 @@ def server(tmp_path_factory):
     loop.close()
 
 
-def write_notebook(path, source):
-    cell = make_executed_cell(
-        source, new_output("stream", text="old"), tags=["hide-input"]
-    )
-    nbformat.write(new_notebook(cells=[cell]), path)
-    return path.read_bytes()
+def make_stale_cell(source):
+    stale_output = new_output("stream", text="old")
+    return make_executed_cell(source, stale_output, tags=["hide-input"])
 
 
 @pytest.fixture
 def popen(server):
-    write_notebook(server.root_directory / NOTEBOOK_NAME, "1")
+    write_notebook(server.root_directory / NOTEBOOK_NAME, make_stale_cell("1"))
     with mock.patch("subprocess.Popen", side_effect=OSError) as popen:
         yield popen
 
@@ -175,10 +172,12 @@ def test_post_returns_export_or_422(server, monkeypatch):
     )
     (server.root_directory / "mine.py").write_text("answer = 'new'")
     original_bytes = write_notebook(
-        server.root_directory / NOTEBOOK_NAME, "import mine; print(mine.answer)"
-    )
+        server.root_directory / NOTEBOOK_NAME,
+        make_stale_cell("import mine; print(mine.answer)"),
+    ).read_bytes()
     write_notebook(
-        server.root_directory / "broken.ipynb", "raise ValueError('<b>μ</b> is wrong')"
+        server.root_directory / "broken.ipynb",
+        make_stale_cell("raise ValueError('<b>μ</b> is wrong')"),
     )
 
     async def export_all():
@@ -235,7 +234,7 @@ def test_export_is_non_blocking_and_disconnect_kills_kernel(server):
     source = """import os, pathlib, re
 pathlib.Path('pid').write_text(str(os.getpid()))
 re.match('(a+)+b', 'a' * 99)"""
-    write_notebook(server.root_directory / "slow.ipynb", source)
+    write_notebook(server.root_directory / "slow.ipynb", make_stale_cell(source))
     client = server.client
 
     async def start_export_and_disconnect():

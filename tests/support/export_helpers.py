@@ -6,6 +6,7 @@ import re
 from functools import cache
 from importlib.util import find_spec
 
+import nbformat
 import numpy as np
 import pypdfium2
 import pytest
@@ -45,6 +46,11 @@ def make_executed_cell(source, *outputs, count=1, **metadata):
     return new_code_cell(
         source, execution_count=count, outputs=list(outputs), metadata=metadata
     )
+
+
+def write_notebook(path, *cells):
+    nbformat.write(new_notebook(cells=list(cells)), path)
+    return path
 
 
 def make_display_cell(data, **metadata):

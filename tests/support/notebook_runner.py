@@ -3,7 +3,6 @@
 import contextlib
 import io
 import re
-import shutil
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
@@ -11,7 +10,6 @@ from unittest import mock
 
 import matplotlib.pyplot as plt
 import nbformat
-from nbformat.v4 import new_code_cell, new_notebook
 
 import hw1_utils
 
@@ -49,14 +47,6 @@ def split_at_experiment_cell(sources):
         index for index, cell in enumerate(sources) if "make_training_sets" in cell
     )
     return sources[:index], sources[index], sources[index + 1 :]
-
-
-def write_notebook(sources, directory):
-    """Write `sources` as a notebook in `directory`, beside a copy of hw1_utils.py."""
-    shutil.copy(ROOT / "hw1_utils.py", directory)
-    notebook = new_notebook(cells=[new_code_cell(source) for source in sources])
-    nbformat.write(notebook, directory / NOTEBOOK_PATH.name)
-    return directory / NOTEBOOK_PATH.name
 
 
 @cache
