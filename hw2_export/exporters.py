@@ -87,6 +87,8 @@ class _OfflineExporter(Exporter):
     def _export_notebook(
         self, nb: NotebookNode, resources: dict[str, Any] | None
     ) -> tuple[str | bytes, dict[str, Any]]:
+        nb = copy.deepcopy(nb)
+        _add_missing_execution_counts(nb)
         executors = [
             p for p in self._preprocessors if isinstance(p, StrictExecutePreprocessor)
         ]
@@ -94,7 +96,6 @@ class _OfflineExporter(Exporter):
             allow_errors = any(executor.allow_errors for executor in executors)
             error_names = [*executor.allow_error_names for executor in executors]
             validate_saved_run(nb, allow_errors, error_names)
-        nb = copy.deepcopy(nb)
         for number, cell in enumerate(nb.cells, start=1):  # before any is removed
             cell.metadata["export_label"] = format_cell_label(number, cell)
         nb, resources = super().from_notebook_node(nb, resources)
@@ -133,6 +134,16 @@ class _OfflineExporter(Exporter):
 
     def _render_document(self, title: str, cells: TreesByCell) -> str | bytes:
         raise NotImplementedError
+
+
+def _add_missing_execution_counts(nb: NotebookNode) -> None:
+    """Add the `execution_count` keys that nbformat requires and PyCharm can omit."""
+    for cell in nb.cells:
+        if cell.cell_type == "code":
+            cell.setdefault("execution_count", None)
+            for output in cell.setdefault("outputs", []):
+                if output.output_type == "execute_result":
+                    output.setdefault("execution_count", None)
 
 
 def _should_include_source(cell: NotebookNode, exclude_input: bool | None) -> bool:

@@ -5,8 +5,10 @@ from itertools import takewhile
 
 import tinycss2
 from bs4 import Tag
+from tinycss2.ast import Node
+from tinycss2.color4 import parse_color
 
-from .dom import BLOCK_TAGS
+from .dom import BLOCK_TAGS, split_names
 
 # The first marker of each supported list-style-type.
 LIST_MARKERS = {
@@ -22,6 +24,12 @@ LIST_MARKERS = {
 }
 TEXT_COLOR = "#111111"
 NARROW_VIEWPORT_WIDTH_EM = 16  # a wider formula may overflow a phone's line
+# The words other than a color that `color` or the `background` shorthand can contain.
+NON_COLOR_KEYWORDS = split_names("""
+    inherit initial unset revert none repeat repeat-x repeat-y no-repeat space round
+    scroll fixed local left right top bottom center auto cover contain border-box
+    padding-box content-box text
+""")
 
 
 def is_block(tag: Tag) -> bool:
@@ -43,9 +51,21 @@ def _parse_declarations(css: str) -> dict[str, str]:
     for declaration in sorted(declarations, key=lambda node: node.important):
         # The color is the only part of a background that is kept, so the two compete.
         name = declaration.name.replace("background-color", "background")
+        if name in ("color", "background") and _has_invalid_color(declaration.value):
+            continue
         if value := tinycss2.serialize(declaration.value).strip():
             style[name] = value
     return style
+
+
+def _has_invalid_color(tokens: list[Node]) -> bool:
+    """Return True for a value such as `light blue`, which a browser ignores."""
+    words = [
+        token
+        for token in tokens
+        if token.type in ("ident", "hash") and token.value not in NON_COLOR_KEYWORDS
+    ]
+    return len(words) > 1 or any(parse_color(word) is None for word in words)
 
 
 def serialize_style(style: dict[str, str]) -> str:

@@ -71,9 +71,12 @@ class CellConverter:
             if name := html_sanitizer.find_unsupported_tag(tree):
                 interactive_types.append(f"HTML <{name}>")
         if interactive_types:
+            remedy = "remove the code that displays it"
+            if output.output_type == "execute_result":  # ; hides no other output
+                remedy = "end the line with ; to hide it"
             raise ExportError(
                 f"its {interactive_types[0]} output requires an interactive browser. "
-                "Show an image or print() instead, or end the line with ; to hide it."
+                f"Show an image or print() instead, or {remedy}."
             )
 
         if "application/json" in data:

@@ -21,11 +21,7 @@ CONTROL_SEQUENCE_PATTERN = re.compile(
 
 
 def highlight_code(source: str, language: str) -> Tag:
-    try:
-        lexer = get_lexer_by_alias(language, stripnl=False, ensurenl=False)
-    except ClassNotFound:
-        lexer = TextLexer(stripnl=False, ensurenl=False)
-    tokens = lexer.get_tokens(CONTROL_SEQUENCE_PATTERN.sub("", source).rstrip())
+    tokens = _tokenize_code(CONTROL_SEQUENCE_PATTERN.sub("", source).rstrip(), language)
     nodes: list[Tag | str] = []
     for color, group in groupby(tokens, key=lambda token: _get_token_color(token[0])):
         text = "".join(text for _, text in group)
@@ -33,6 +29,22 @@ def highlight_code(source: str, language: str) -> Tag:
             create_element("span", text, style=f"color:{color}") if color else text
         )
     return create_element("pre", *nodes, class_="code")
+
+
+def _tokenize_code(source: str, language: str) -> list[tuple[_TokenType, str]]:
+    """Return the tokens of `source`, or one plain token if the lexer alters it."""
+    plain_lexer = TextLexer(stripnl=False)
+    try:
+        lexer = get_lexer_by_alias(language, stripnl=False)
+    except ClassNotFound:
+        lexer = plain_lexer
+    tokens = [token for token in lexer.get_tokens(source) if token[1]]
+    plain_tokens = list(plain_lexer.get_tokens(source))
+    if "".join(text for _, text in tokens) != plain_tokens[0][1]:
+        tokens = plain_tokens
+    # Lexers append a newline, without which some drop the last line.
+    last_type, last_text = tokens.pop()
+    return [*tokens, (last_type, last_text.removesuffix("\n"))]
 
 
 @cache

@@ -1,6 +1,8 @@
 """Resolves CSS colors to opaque RGB, and keeps text readable on its background."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
+from colorsys import hls_to_rgb, rgb_to_hls
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -26,6 +28,9 @@ MARK_STYLE = {"color": TEXT_COLOR, "background": "#ffff00"}
 # Material green has 2.8, and orange on white 2.0.
 MIN_CONTRAST = 2.5
 MIN_CONTRAST_ON_NEAR_WHITE = 1.7
+DARKENED_CONTRAST = 3  # WCAG's minimum for large text; at 4.5, pink would become red
+LIGHTENED_CONTRAST = 4.5  # WCAG's minimum for body text
+MIDDLE_LUMINANCE = 0.179  # black and white contrast equally with it
 
 
 @dataclass(frozen=True)
@@ -131,11 +136,26 @@ def _select_readable_color(specified_color: str, background: str) -> str:
     min_contrast = MIN_CONTRAST_ON_NEAR_WHITE if is_near_white else MIN_CONTRAST
     if _compute_contrast(color, background) >= min_contrast:
         return color
-    channels = bytes.fromhex(color[1:])
-    # White becomes TEXT_COLOR, and black becomes white.
-    dark = _format_color([0x11 + (c - min(channels)) / 3 for c in channels])
-    light = _format_color([255 - (max(channels) - c) / 3 for c in channels])
-    return max(dark, light, key=lambda shade: _compute_contrast(shade, background))
+    should_darken = _compute_luminance(background) > MIDDLE_LUMINANCE
+    channels = bytes.fromhex(specified_color[1:7])
+    if min(channels) >= 0xEB or max(channels) <= 0x44:  # body text, not a marking
+        return TEXT_COLOR if should_darken else "#ffffff"
+    return _adjust_lightness(color, background, should_darken)
+
+
+def _adjust_lightness(color: str, background: str, should_darken: bool) -> str:
+    """Change only the HSL lightness of `color`, until it is readable."""
+    limit, target = (0, DARKENED_CONTRAST) if should_darken else (1, LIGHTENED_CONTRAST)
+    hue, start, saturation = rgb_to_hls(*(c / 255 for c in bytes.fromhex(color[1:])))
+
+    def make_shade(percent: int) -> str:
+        lightness = start + (limit - start) * percent / 100
+        return _format_color(255 * c for c in hls_to_rgb(hue, lightness, saturation))
+
+    def is_readable(percent: int) -> bool:
+        return _compute_contrast(make_shade(percent), background) >= target
+
+    return make_shade(bisect_left(range(100), True, key=is_readable))
 
 
 def _compute_contrast(first: str, second: str) -> float:
@@ -145,7 +165,11 @@ def _compute_contrast(first: str, second: str) -> float:
 
 
 def _compute_luminance(color: str) -> float:
-    red, green, blue = ((c / 255) ** 2.2 for c in bytes.fromhex(color[1:]))
+    """Return the WCAG relative luminance of a #rrggbb color, from 0 to 1."""
+    channels = (c / 255 for c in bytes.fromhex(color[1:]))
+    red, green, blue = (
+        c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels
+    )
     return float(0.2126 * red + 0.7152 * green + 0.0722 * blue)
 
 

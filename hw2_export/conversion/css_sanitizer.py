@@ -39,6 +39,13 @@ PROPERTIES_BY_ATTRIBUTE = {
     "width": "width",
     "height": "height",
 }
+# The colors of these classes in JupyterLab's light theme.
+ALERT_COLORS = {
+    "alert-info": {"color": "#006064", "background": "#b2ebf2"},
+    "alert-success": {"color": "#1b5e20", "background": "#c8e6c9"},
+    "alert-warning": {"color": "#e65100", "background": "#ffe0b2"},
+    "alert-danger": {"color": "#b71c1c", "background": "#ffcdd2"},
+}
 LIST_STYLES_BY_TYPE = {
     "1": "decimal",
     "a": "lower-alpha",
@@ -72,6 +79,9 @@ def sanitize_style(tag: Tag) -> dict[str, str]:
         for attribute, name in PROPERTIES_BY_ATTRIBUTE.items()
         if tag.get(attribute)
     }
+    classes = str(tag.get("class", "")).split()
+    for class_name in classes:
+        declared |= ALERT_COLORS.get(class_name, {})
     declared |= parse_style(tag)
     if tag.name == "img":
         return _parse_image_size(declared)
@@ -84,6 +94,8 @@ def sanitize_style(tag: Tag) -> dict[str, str]:
         for name in ALLOWED_KEYWORDS
         if declared.get(name) in ALLOWED_KEYWORDS[name]
     }
+    if "alert" in classes:
+        style["margin-block"] = "1em"  # in the PDF, every block has a margin
     if marker := _parse_list_style_type(tag, declared):
         style["list-style-type"] = marker
     if _is_invisible(declared):

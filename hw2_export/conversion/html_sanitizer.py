@@ -93,6 +93,7 @@ def sanitize_tree(tree: Tag) -> None:
     ]
     for node in [*comments, *tree.find_all(NON_RENDERED_TAGS)]:
         node.extract()
+    insert_separators(tree)
     for tag in tree.find_all(True):
         if tag.name not in ALLOWED_TAGS:
             tag.name = "span"

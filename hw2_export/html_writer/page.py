@@ -6,16 +6,19 @@ from importlib.resources import files
 from itertools import zip_longest
 
 from bs4 import Tag
+from bs4.element import NavigableString
 from PIL import Image
 
 from ..data_uri import decode_data_uri
 from ..dom import create_element, is_formula
 from ..styles import (
     NARROW_VIEWPORT_WIDTH_EM,
+    get_inherited_style,
     get_width_em,
     parse_style,
     serialize_style,
 )
+from ..word_breaks import LONG_WORD_PATTERN, split_long_words
 
 TEMPLATE = """<!DOCTYPE html>
 <html lang="en">
@@ -34,6 +37,7 @@ TEMPLATE = """<!DOCTYPE html>
 """
 PLACEMENT_PROPERTIES = ("vertical-align", "margin", "margin-block")
 MIN_TABLE_IMAGE_WIDTH_PX = 96
+PHONE_WIDTH_CHARS = 30
 TABLE_FORMULA_WIDTH_EM = 30  # the part of a row's width reserved for formulas
 
 
@@ -47,11 +51,40 @@ def render_page(title: str, trees: list[Tag], extra_css: str = "") -> str:
                 cell["class"] = "nowrap"
         for formula in tree.find_all(is_formula):
             _position_formula(formula)
+        for block in tree.find_all(_can_scroll):
+            _set_background_variable(block)
+        for text in tree.find_all(string=LONG_WORD_PATTERN):
+            _insert_breaks_before_numbers(text)
     return TEMPLATE.format(
         title=html.escape(title),
         css=files(__package__).joinpath("page.css").read_text() + extra_css,
         body="\n".join(map(str, trees)),
     )
+
+
+def _insert_breaks_before_numbers(text: NavigableString) -> None:
+    """Insert <wbr> tags, since a browser breaks a long word at any character."""
+    nodes: list[Tag | str] = []
+    for fragment_type, fragment in split_long_words(text):
+        if fragment_type == "number":
+            nodes.append(create_element("wbr"))
+        if fragment_type == "number" and len(fragment) <= PHONE_WIDTH_CHARS:
+            # Otherwise 1e-05 can wrap at its minus.
+            nodes.append(create_element("span", fragment, class_="nowrap"))
+        else:
+            nodes.append(fragment)
+    text.replace_with(*nodes)
+
+
+def _can_scroll(tag: Tag) -> bool:
+    return tag.name in ("pre", "table") or "scroll-container" in str(tag.get("class"))
+
+
+def _set_background_variable(block: Tag) -> None:
+    """Give page.css the color behind `block`, with which it covers a scroll shadow."""
+    if background := get_inherited_style(block, "background"):
+        style = parse_style(block) | {"--background": background}
+        block["style"] = serialize_style(style)
 
 
 def _set_cell_min_width(cell: Tag) -> None:

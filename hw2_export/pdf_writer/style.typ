@@ -13,6 +13,10 @@
 
 #let monospace(body) = text(font: "DejaVu Sans Mono", size: 0.8em, body)
 #let breakable-word(word) = word.clusters().chunks(8).map(array.join).join(box())
+// A box wraps only if it is wider than a line. It cannot span pages, hence the limit.
+#let unbroken-number(number) = {
+  if number.len() <= 120 { box(breakable-word(number)) } else { breakable-word(number) }
+}
 // Not `set block`, which would also resize the blocks in a heading's formulas and images.
 #let heading-block(width, it) = block(width: width, above: 0.9em, below: 0.35em, it.body)
 #show heading: heading-block.with(100%) // full width, so that its text can be centered
@@ -112,7 +116,11 @@
 )
 
 // Renders a table. `widths` is each column's minimum in characters, used if it must wrap.
-#let data-table(widths, header-row-count, ..cells) = layout(available => {
+// For a segment of a split table, `shared-width` is the widest segment's sum of those.
+#let data-table(widths, shared-width, header-row-count, ..cells) = layout(available => {
+  let is-segment = shared-width != none
+  let total-width = if is-segment { shared-width } else { widths.sum() }
+  let font-size = calc.min(text.size, available.width / total-width / 0.56)
   let rule-color = text.fill
   let build-table(columns, padding) = block(stroke: (y: 0.7pt + rule-color), {
     // At full width, these would stretch their column.
@@ -127,14 +135,15 @@
     )
   })
   let natural-table = build-table(widths.len(), 0.7em)
+  if is-segment { natural-table = text(font-size, natural-table) }
   let size = measure(natural-table)
-  if size.width <= available.width {
+  let fits = size.width <= available.width
+  if font-size < min-font-size and (is-segment or not fits) {
+    panic("a table is too wide for 6 pt, so move it out of its list, quote or table")
+  }
+  if fits {
     block(width: 100%, breakable: size.height > 9cm, align(center, natural-table))
   } else {
-    let font-size = calc.min(text.size, available.width / widths.sum() / 0.56)
-    if font-size < min-font-size {
-      panic("a table is too wide for 6 pt, so move it out of its list, quote or table")
-    }
     set text(font-size)
     build-table(widths.map(width => width * 1fr), 0.4em)
   }

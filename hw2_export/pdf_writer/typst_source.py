@@ -19,6 +19,7 @@ from ..styles import (
     is_block,
     parse_style,
 )
+from ..word_breaks import split_long_words
 from . import tables
 
 # Markup for each tag that is not a plain span or paragraph; {} is its content.
@@ -58,6 +59,11 @@ TAGS_BY_STYLE_VALUE = {
 # Their backgrounds are applied as the fill of each table cell.
 TABLE_STRUCTURE_TAGS = split_names("table thead tbody tfoot tr td th")
 BIDI_ISOLATES = {"ltr": "\N{LEFT-TO-RIGHT ISOLATE}", "rtl": "\N{RIGHT-TO-LEFT ISOLATE}"}
+FRAGMENT_TEMPLATES = {
+    "text": "#{}",
+    "word": "#breakable-word({})",
+    "number": "#unbroken-number({})",
+}
 FUNCTIONS_BY_CLASS = {"inline": "inline-formula", "display": "display-formula"}
 
 
@@ -116,7 +122,7 @@ class TypstRenderer:
     def _render_label(self, tag: Tag) -> str:
         """Return a Typst label if `tag` is the first target of an internal link."""
         name = _get_anchor_id(tag)
-        if name not in self._link_targets or name in self._emitted_labels:
+        if not name or name not in self._link_targets or name in self._emitted_labels:
             return ""
         self._emitted_labels.add(name)
         return f"#metadata(none)#label({quote_string(name)})"
@@ -161,7 +167,9 @@ class TypstRenderer:
         fragments = [self.render_node(tag) for tag in table("caption", recursive=False)]
         head = table.find("thead", recursive=False)
         header_row_count = len(head("tr", recursive=False)) if head else 0
-        for segment in tables.split_table(table):
+        segments = tables.split_table(table)
+        shared_width = max(sum(s.widths) for s in segments) if segments[1:] else "none"
+        for segment in segments:
             header: list[str] = []
             body: list[str] = []
             for cell in segment.cells:
@@ -170,9 +178,8 @@ class TypstRenderer:
             if header:
                 body.insert(0, f"table.header({', '.join(header)})")
             widths = "".join(f"{width}, " for width in segment.widths)
-            fragments.append(
-                f"#data-table(({widths}), {header_row_count}, {', '.join(body)})"
-            )
+            arguments = f"({widths}), {shared_width}, {header_row_count}"
+            fragments.append(f"#data-table({arguments}, {', '.join(body)})")
         return "".join(fragments)
 
     def _render_table_cell(self, cell: tables.Cell) -> str:
@@ -236,8 +243,9 @@ def _should_keep_with_next(tag: Tag) -> bool:
     return is_first or tag.get_text().rstrip().endswith(("?", ":"))
 
 
-def _get_anchor_id(tag: Tag) -> str:
-    return str(tag.get("id") or tag.get("name"))
+def _get_anchor_id(tag: Tag) -> str | None:
+    anchor_id = tag.get("id") or tag.get("name")
+    return str(anchor_id) if anchor_id else None
 
 
 def _apply_styles(tag: Tag, body: str) -> str:
@@ -276,11 +284,8 @@ def _render_text(text: str, verbatim: bool) -> str:
 
 def _insert_break_opportunities(text: str) -> str:
     """Quote `text` for Typst, allowing line breaks inside very long words."""
-    fragments = enumerate(re.split(r"(\S{40,})", text))
     return "".join(
-        f"#breakable-word({quote_string(fragment)})"
-        if i % 2
-        else f"#{quote_string(fragment)}"
-        for i, fragment in fragments
+        FRAGMENT_TEMPLATES[fragment_type].format(quote_string(fragment))
+        for fragment_type, fragment in split_long_words(text)
         if fragment
     )

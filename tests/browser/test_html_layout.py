@@ -8,8 +8,12 @@ import pytest
 from export_helpers import export_cells, make_display_cell, make_executed_cell
 from layout_cases import (
     CONTRAST_CASES,
+    DARK_BLOCK,
+    FLEX_IMAGE_ROWS,
     INLINE_CASES,
     MIN_CONTRAST,
+    NUMBERS,
+    TEXT_WITHOUT_SPACES,
     make_image_tag,
     measure_contrast,
 )
@@ -107,6 +111,64 @@ def test_homework_results_table_has_one_line_per_row(page, homework_html, width)
     page.set_content(homework_html)
     table = page.locator("pre.output", has_text="exact B")
     assert table.evaluate(COUNT_LINES) == len(table.text_content().splitlines())
+
+
+def test_homework_results_table_fits_half_a_laptop_screen(page, homework_html):
+    page.set_viewport_size({"width": 683, "height": 300})
+    page.set_content(homework_html)
+    table = page.locator("pre.output", has_text="exact B")
+    assert table.evaluate("(pre) => pre.scrollWidth - pre.clientWidth") == 0
+
+
+def has_shadow_at_right_edge(block):
+    """Return True if the top rows of `block` change color toward its right edge."""
+    pixels = np.array(Image.open(io.BytesIO(block.screenshot())).convert("L"), int)
+    return bool(np.ptp(pixels[3:5, -24:]) > 20)
+
+
+WIDE_BLOCKS = {
+    "pre.code": "```python\n" + "word " * 40 + "\n```",
+    "pre": '<pre style="background:#eef">' + "1,2" * 70 + "</pre>",
+    "table": "| 0.123456 " * 20 + "|\n" + "|-" * 20 + "|",
+    ".scroll-container": rf"$${{\rule[2em]{{1em}}{{1em}}{WIDE_LATEX}}}$$",
+}
+
+
+@pytest.mark.parametrize("container", ["{}", DARK_BLOCK], ids=["white", "dark"])
+@pytest.mark.parametrize("selector", WIDE_BLOCKS)
+def test_block_has_a_shadow_until_scrolled_to_its_end(page, selector, container):
+    page.set_viewport_size({"width": PHONE_WIDTH, "height": 300})
+    load_cells(page, container.format(WIDE_BLOCKS[selector]))
+    block = page.locator(selector)
+    assert has_shadow_at_right_edge(block)
+    block.evaluate("(block) => block.scrollTo(block.scrollWidth, 0)")
+    assert not has_shadow_at_right_edge(block)
+
+
+def test_block_that_fits_has_no_shadow(page, viewport_width):
+    load_cells(page, make_executed_cell("word"), DARK_BLOCK.format("<pre>word</pre>"))
+    shadows = map(has_shadow_at_right_edge, page.locator("pre").all())
+    assert list(shadows) == [False, False]
+
+
+def test_flex_images_share_one_row(page, viewport_width):
+    load_cells(page, *FLEX_IMAGE_ROWS.values())
+    assert len({box["y"] for box in get_image_boxes(page)}) == len(FLEX_IMAGE_ROWS)
+
+
+def test_no_line_break_inside_a_number(page, viewport_width):
+    load_cells(page, TEXT_WITHOUT_SPACES)
+    boxes = page.evaluate(FIND_TEXT_BOXES, "|".join(NUMBERS))
+    assert len(boxes) == len(NUMBERS)
+    assert max(bottom - top for _, top, _, bottom in boxes) < 30  # one line
+    assert_nothing_is_clipped(page)
+
+
+def test_adjacent_alerts_have_a_gap(page):
+    load_cells(page, '<div class="alert alert-info">note</div>' * 2)
+    first, second = page.evaluate(FIND_TEXT_BOXES, "note")
+    between = take_screenshot(page)[first[3] : second[1], first[0]]
+    assert {*map(tuple, between)} == {(178, 235, 242), (255, 255, 255)}
 
 
 def test_homework_results_table_does_not_wrap_in_print(page, homework_html):

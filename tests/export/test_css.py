@@ -1,6 +1,7 @@
 """Both exports keep the supported CSS, and the sanitizer removes the rest."""
 
 import threading
+from colorsys import rgb_to_hls
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.request import ProxyHandler, build_opener
 
@@ -12,9 +13,11 @@ from export_helpers import (
     extract_pdf_text,
     extract_text_positions,
     make_display_cell,
+    rasterize_pdf,
     render_dark_mask,
     requires_quickjs_and_typst,
 )
+from layout_cases import measure_contrast
 
 pytestmark = requires_quickjs_and_typst
 
@@ -58,6 +61,13 @@ def test_sanitizer_removes_event_handlers_and_unsafe_urls():
 
 
 @pytest.mark.parametrize(
+    "url", ["data:text/html,a", "vbscript:a", "blob:a", "ms-word:a", " JavaScript:a"]
+)
+def test_url_scheme_outside_allowlist_is_removed(url):
+    assert export_html(f'<a href="{url}">a</a>').a.attrs == {}
+
+
+@pytest.mark.parametrize(
     "source",
     [
         *(f'<{tag} align="center">T</{tag}>' for tag in ["p", "h1", "h3", "h6"]),
@@ -84,6 +94,12 @@ def test_centered_text_is_at_page_center(source):
         ('<span style="display:inline-block;width:5em">1</span>5', "1 5"),
         ('<p style="display:flex"><span>1</span><b>5</b>6</p>', "1 5 6"),
         ('H<span style="color:red;padding:1px">2</span>O', "H2O"),
+        ('(<span style="padding:4px">np.sin</span>)', "(np.sin)"),
+        ("""<span style="padding:2px 6px">degree</span>'s""", "degree's"),
+        ('<b style="padding:4px">1</b><b style="padding:4px">5</b>', "1 5"),
+        ('1<span style="margin-left:3px">5</span>', "1 5"),
+        ('1<span style="margin-left:2em"></span>5', "1 5"),
+        ('<p style="display:flex"><b>1</b> <i hidden>2</i> <b>5</b></p>', "1 5"),
         ('1<span style="float:right;display:none">5</span>6', "16"),
     ],
 )
@@ -185,7 +201,61 @@ def test_surplus_end_tag_in_output_loses_no_text():
         ("color: orange", "color:#ffa500"),
         ("background: #4caf50; color: white", "background:#4caf50;color:#ffffff"),
         ("background: color(); color: oklch(0.6 0.2 30)", None),
+        ("background-color: light blue", None),
+        ("background: yellow green; color: dark blue", None),
+        ("color: red; color: bleu", "color:#ff0000"),
+        ("background: url(a.png) no-repeat top left #eee", "background:#eeeeee"),
+        ("color: white", None),
+        ("background: navy; color: #333", "background:#000080;color:#ffffff"),
+        # 2.52 by WCAG's formula, and 2.48 with a gamma of 2.2.
+        ("background: black; color: #4e4e4e", "background:#000000;color:#4e4e4e"),
     ],
 )
 def test_css_color_is_parsed_and_alpha_composited(style, expected_style):
     assert export_html(f'<p style="{style}">a</p>').p.get("style") == expected_style
+
+
+@pytest.mark.parametrize(
+    ("color", "background", "expected_contrast"),
+    [
+        ("ffc0cb", "ffffff", 3),
+        ("90ee90", "ffffff", 3),
+        ("ffff00", "ffffff", 3),
+        ("e6e6fa", "ffffff", 3),
+        ("d3d3d3", "ffffff", 3),
+        ("8b0000", "222222", 4.5),
+    ],
+)
+def test_unreadable_color_keeps_its_hue_and_gains_minimal_contrast(
+    color, background, expected_contrast
+):
+    page = export_html(f'<p style="background:#{background};color:#{color}">a</p>')
+    corrected, original, backdrop = (
+        np.array(list(bytes.fromhex(value)))
+        for value in (page.p["style"][-6:], color, background)
+    )
+    contrast = measure_contrast(np.array([corrected, backdrop]))
+    assert expected_contrast <= contrast < expected_contrast + 0.2
+    expected_hue_and_saturation = rgb_to_hls(*original / 255)[::2]
+    assert rgb_to_hls(*corrected / 255)[::2] == pytest.approx(
+        expected_hue_and_saturation, abs=0.02
+    )
+
+
+@pytest.mark.parametrize(
+    ("attributes", "background"),
+    [
+        ('class="alert alert-info"', "b2ebf2"),
+        ('class="alert alert-block alert-success"', "c8e6c9"),
+        ('class="alert alert-warning"', "ffe0b2"),
+        ('class="alert alert-danger"', "ffcdd2"),
+        ('class="alert alert-info" style="background-color:yellow"', "ffff00"),
+    ],
+)
+def test_alerts_are_separate_blocks_with_a_background(attributes, background):
+    alert = f"<div {attributes}>note</div>"
+    for cell in (alert, make_display_cell({"text/html": alert})):
+        assert f"background:#{background}" in export_html(cell).div.div["style"]
+    is_filled = np.all(rasterize_pdf(alert * 2) == [*bytes.fromhex(background)], axis=2)
+    filled_rows = np.flatnonzero(is_filled.any(axis=1))
+    assert np.count_nonzero(np.diff(filled_rows) > 1) == 1

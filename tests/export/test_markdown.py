@@ -174,6 +174,12 @@ def test_external_and_anchor_links_resolve():
     ]
 
 
+@pytest.mark.parametrize("href", ["#None", "#"])
+def test_link_without_a_target_is_plain_text_in_pdf(href):
+    (page,) = export_pdf(f"[a]({href})").pages
+    assert not page.get("/Annots")
+
+
 def test_unclosed_li_tags_parse_as_separate_items():
     source = "<ol><li>a<li compact>b</ol>"
     assert [item.text for item in export_html(source)("li")] == ["a", "b"]

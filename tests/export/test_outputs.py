@@ -25,13 +25,27 @@ pytestmark = requires_quickjs_and_typst
 
 @pytest.mark.parametrize(
     "line",
-    ["x" * 900, "word " * 200, "1,(2)." * 150],
-    ids=["letters", "words", "signs"],
+    ["x" * 900, "word " * 200, "1,(2)." * 150, "7" * 115, "7" * 900],
+    ids=["letters", "words", "signs", "a long number", "a very long number"],
 )
 def test_long_lines_wrap_within_page_margins(line):
     cell = make_executed_cell(line, new_output("stream", text=line))
     assert_html_and_pdf_text(cell, line * 2)
     assert render_dark_mask(cell).shape[1] / 4 < 490  # points between the margins
+
+
+def test_code_cell_is_highlighted():
+    cell = make_executed_cell("import numpy")
+    assert export_html(cell).find("span", string="import")["style"] == "color:#008000"
+    assert np.all(rasterize_pdf(cell) == (0, 128, 0), axis=2).any()
+
+
+@pytest.mark.parametrize(
+    "language", ["ipythonconsole", "pycon", "console", "robotframework", "unknown"]
+)
+def test_highlighting_preserves_text(language):
+    code = "\nIn [1]: a\t= 1\n>>> a\n$ ls\nlast line"
+    assert export_html(f"```{language}\n{code}\n```").pre.text == code
 
 
 def test_code_indentation_is_preserved():

@@ -2,8 +2,21 @@
 
 import pypdfium2
 import pytest
-from export_helpers import export_cells, requires_quickjs_and_typst
-from layout_cases import CONTRAST_CASES, INLINE_CASES, MIN_CONTRAST, measure_contrast
+from export_helpers import (
+    export_cells,
+    export_pdf,
+    make_display_cell,
+    requires_quickjs_and_typst,
+)
+from layout_cases import (
+    CONTRAST_CASES,
+    FLEX_IMAGE_ROWS,
+    INLINE_CASES,
+    MIN_CONTRAST,
+    NUMBERS,
+    TEXT_WITHOUT_SPACES,
+    measure_contrast,
+)
 
 pytestmark = requires_quickjs_and_typst
 
@@ -64,3 +77,21 @@ def text_boxes():
 def test_text_contrasts_with_its_own_background(text_boxes, case):
     pixels, left, top, right, bottom = text_boxes[case]
     assert measure_contrast(pixels[top:bottom, left:right]) >= MIN_CONTRAST
+
+
+@pytest.mark.parametrize("case", FLEX_IMAGE_ROWS)
+def test_flex_images_share_one_row(case):
+    page = pypdfium2.PdfDocument(export_cells("offline-pdf", FLEX_IMAGE_ROWS[case]))[0]
+    images = page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])
+    bottoms = [round(image.get_bounds()[1]) for image in images]
+    assert bottoms == [bottoms[0]] * FLEX_IMAGE_ROWS[case].count("<img")
+
+
+@pytest.mark.parametrize("mimetype", ["text/markdown", "text/plain"])
+def test_no_line_break_inside_a_number(mimetype):
+    long_numbers = [str(2**power) for power in (200, 201, 202)]
+    text = f"{TEXT_WITHOUT_SPACES}={'='.join(long_numbers)}"
+    page_text = export_pdf(make_display_cell({mimetype: text})).pages[0].extract_text()
+    assert page_text.count("\n") > 10
+    for number in NUMBERS + long_numbers:
+        assert page_text.count(number) == text.count(number), number

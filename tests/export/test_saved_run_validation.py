@@ -2,9 +2,9 @@
 
 import pytest
 from export_helpers import export_html, extract_html_text, make_executed_cell
-from nbformat.v4 import new_output
+from nbformat.v4 import new_notebook, new_output
 
-from hw2_export import ExportError
+from hw2_export import ExportError, OfflineHTMLExporter
 
 LONG_MESSAGE = "A whole sentence. " * 30 + "The last one."
 ERROR = new_output(
@@ -24,6 +24,23 @@ def test_unexecuted_or_out_of_order_cell_raises(counts, cell_number):
             make_executed_cell("a", count=counts[0]),
             make_executed_cell("# b\nb", count=counts[1]),
         )
+
+
+def test_missing_execution_count_key_equals_a_null_count():
+    result = new_output("execute_result", {"text/plain": "out"})
+    notebook = new_notebook(cells=[make_executed_cell("a", result)])
+    (cell,) = notebook.cells
+    del cell["execution_count"], cell.outputs[0]["execution_count"]
+    html, _ = OfflineHTMLExporter().from_notebook_node(notebook)
+    assert ">out<" in html
+    cell.outputs = []
+    with pytest.raises(ExportError, match="^Cell 1 .*has not been run"):
+        OfflineHTMLExporter().from_notebook_node(notebook)
+
+
+def test_skip_execution_cell_needs_no_execution_count():
+    skipped = make_executed_cell("b", count=None, tags=["skip-execution"])
+    assert extract_html_text(export_html(make_executed_cell("a"), skipped)) == "a b"
 
 
 @pytest.mark.parametrize("count", [1, None])

@@ -97,3 +97,16 @@ def test_table_cell_stylesheet_colors_are_preserved():
     first, second = (td["style"] for td in export_html(cell)("td"))
     assert first == f"{second};background:#0000ff;color:#ffffff"
     assert np.all(rasterize_pdf(cell) == (0, 0, 255), axis=2).sum() > 1000
+
+
+def test_segments_of_a_split_table_share_one_font_size():
+    headings = "".join(f"| mean_test_metric_{i} " for i in range(7))
+    pdf = export_pdf(f"{headings}|\n{'|-' * 7}|\n{'| 0.3041 ' * 7}|")
+    assert extract_pdf_text(pdf).count("metric_0") == 2
+    sizes = {size for _, size, text in extract_text_positions(pdf) if "0.3041" in text}
+    assert len(sizes) == 1
+
+
+def test_header_repeats_on_each_page():
+    pages = export_pdf("| heading |\n|-|\n" + "| cell |\n" * 70).pages
+    assert ["heading" in page.extract_text() for page in pages] == [True, True]

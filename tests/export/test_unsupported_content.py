@@ -7,9 +7,11 @@ from export_helpers import (
     export_pdf,
     make_black_png_base64,
     make_display_cell,
+    make_executed_cell,
     make_nested_list,
     requires_quickjs_and_typst,
 )
+from nbformat.v4 import new_output
 
 from hw2_export import ExportError
 
@@ -54,6 +56,16 @@ pytestmark = requires_quickjs_and_typst
 def test_unsupported_content_raises_with_cell_number(cell, message):
     with pytest.raises(ExportError, match=f"^Cell 2 .*{message}"):
         export_html("Fine.", cell)
+
+
+@pytest.mark.parametrize(
+    ("output_type", "remedy"),
+    [("execute_result", "end the line with ;"), ("display_data", "remove the code")],
+)
+def test_widget_error_advises_a_semicolon_only_for_a_result(output_type, remedy):
+    cell = make_executed_cell("show()", new_output(output_type, WIDGET_BUNDLE))
+    with pytest.raises(ExportError, match=f"instead, or {remedy}"):
+        export_html(cell)
 
 
 def test_pdf_unsupported_content_raises_with_cell_number():

@@ -56,11 +56,25 @@ CONTRAST_CASES = {
     "block in a dark span": f"<span {WHITE_ON_NAVY}><div>MMM</div></span>",
     "white on yellow": DARK_BLOCK.format('<span style="background:yellow">MMM</span>'),
 }
+# Each row has two or three images, which fill the line.
+FLEX_IMAGE_ROWS = {
+    f"{count} at {width}, {name}": '<div style="display:flex">{}</div>'.format(
+        template.format(make_image_tag(80, 8).replace(">", f' width="{width}">'))
+        * count
+    )
+    for count, width in [(2, "49%"), (2, "50%"), (3, "33%")]
+    for name, template in [("adjacent", "{}"), ("linked", "\n <a href='#a'>{}</a>")]
+}
+NUMBERS = [f"{sign}0.{i:03}412345" for i in range(40) for sign in ("", "-")]
+NUMBERS += ["1,234,567.89", "1.25e-05", "12.5%"] * 12
+TEXT_WITHOUT_SPACES = ",".join(NUMBERS[:80]) + "is" + "and".join(NUMBERS[80:])
 
 
 def measure_contrast(pixels):
     """Return the highest WCAG contrast ratio against the most frequent color."""
     colors, counts = np.unique(pixels.reshape(-1, 3), axis=0, return_counts=True)
-    luminance = (colors / 255) ** 2.2 @ [0.2126, 0.7152, 0.0722] + 0.05
+    srgb = colors / 255
+    linear = np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+    luminance = linear @ [0.2126, 0.7152, 0.0722] + 0.05
     ratios = luminance / luminance[np.argmax(counts)]
     return max(ratios.max(), 1 / ratios.min())
