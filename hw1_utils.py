@@ -6,7 +6,6 @@ and (n, 1) columns count as the flat array of the same numbers.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from numbers import Real
 
 import numpy as np
 from numpy.polynomial import Legendre, Polynomial
@@ -107,8 +106,8 @@ def make_training_sets(
     """Return n_sets rows of true_function(x) plus independent Gaussian noise."""
     y = evaluate(true_function, x)
     n_sets = _as_integer(n_sets, "n_sets", minimum=1)
-    if not isinstance(noise_std, Real) or not 0 <= noise_std < np.inf:
-        raise ValueError(f"noise_std must be a finite number >= 0, got {noise_std!r}.")
+    if np.ndim(noise_std) > 0 or not 0 <= noise_std < np.inf:
+        raise ValueError(f"noise_std must be a finite number >= 0, got {noise_std}.")
     if not isinstance(rng, np.random.Generator):
         raise TypeError(
             f"rng must be a Generator, such as np.random.default_rng(0), got {rng!r}."
@@ -217,9 +216,9 @@ def _as_1d_array(values: ArrayLike, name: str) -> Array:
 
 
 def _as_integer(value: float, name: str, minimum: int) -> int:
-    is_integer = isinstance(value, Real) and value % 1 == 0  # also a float such as 1e4
+    is_integer = np.ndim(value) == 0 and value % 1 == 0  # also a float such as 1e4
     if not is_integer or value < minimum:
-        raise ValueError(f"{name} must be an integer >= {minimum}, got {value!r}.")
+        raise ValueError(f"{name} must be an integer >= {minimum}, got {value}.")
     return int(value)
 
 

@@ -176,7 +176,7 @@ def test_homework_results_table_does_not_wrap_in_print(page, homework_html):
     margins = dict.fromkeys(["left", "right"], "1cm")  # Chromium's default
     pdf = PdfReader(io.BytesIO(page.pdf(format="A4", margin=margins)))
     text = "\n".join(pdf_page.extract_text() for pdf_page in pdf.pages)
-    assert re.search(r"degree +bias² +exact B .* test err\.", text)
+    assert re.search(r"degree +bias² +exact B .* test err", text)
 
 
 def test_wide_formula_shrinks_on_desktop_and_scrolls_on_phone(page, viewport_width):

@@ -84,7 +84,7 @@ def test_printed_tables_match_computed_values(results):
         "sum": results.mean_sum,
         "B + V": b + v,
         "sum + s²": results.mean_sum + 0.25,
-        "test err.": results.mean_test_error,
+        "test err": results.mean_test_error,
     }
     headings, *lines = get_output_lines("table")
     assert headings.split() == " ".join(columns).split()
