@@ -9,6 +9,7 @@ LONG_WORD_PATTERN = re.compile(r"(\S{40,})")
 NUMBER_PATTERN = re.compile(
     r"""([(\[（]? [-+−]?
     (?: \d{1,3} (?:,\d{3}){1,4} (?!\d) (?:\.\d+)? | \d*\.\d+ | \d+ ) (?:[eE][-+]?\d+)?
+    (?![\ufe0f\u20e3])  # these make a digit part of a keycap emoji
     [%)\],;％），。、；]{0,3})""",
     re.VERBOSE,
 )

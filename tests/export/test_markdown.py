@@ -184,3 +184,8 @@ def test_unclosed_li_tags_parse_as_separate_items():
     source = "<ol><li>a<li compact>b</ol>"
     assert [item.text for item in export_html(source)("li")] == ["a", "b"]
     assert extract_pdf_text(export_pdf(source)) == "1.a2.b"
+
+
+def test_keycap_emoji_in_a_long_word_stays_with_its_digit():
+    keycap = "1\N{VARIATION SELECTOR-16}\N{COMBINING ENCLOSING KEYCAP}"
+    assert keycap in str(export_html("a" * 40 + keycap).p)
